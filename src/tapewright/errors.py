@@ -29,8 +29,13 @@ class Refused(TapewrightError):
     """Bad input, or an action that is invalid in this state. No state changed."""
 
     kind, exit_status = "refused", 2
-    likely_arguments: Mapping[str, object] = {}
-    """What the call probably needs added or changed."""
+
+    def __init__(
+        self, code: str, message: str, hint: str = "", likely_arguments: Mapping[str, object] = {}
+    ) -> None:
+        """`likely_arguments` are what the call probably needs added or changed."""
+        super().__init__(code, message, hint)
+        self.likely_arguments = likely_arguments
 
 
 class NotMet(TapewrightError):

@@ -109,3 +109,19 @@ def test_a_refusal_ends_with_the_call_that_would_work(tmp_path):
         amended = json.loads(agent.read[-1].split("Next: call read_design with ")[1].rstrip("."))
         assert amended["top"] == "tiny"
         agent.call("read_design", **amended)
+
+
+def test_a_library_refusal_ends_with_the_call_that_would_work(tmp_path):
+    def amended(tool, **arguments):
+        assert agent.error(tool, **arguments)["code"] == "bad_argument"
+        return agent.call(tool, **json.loads(agent.read[-1].split(f"{tool} with ")[1].rstrip(".")))
+
+    with in_process(tmp_path, toolset="components", library=tmp_path / "ip") as (agent, _):
+        for name in ("top", "leaf"):
+            parts = {"vendor": "x", "library": "x", "version": "9", "name": f"the a:b:{name}:1.0"}
+            assert amended("create_component", **parts)["done"] == f"Created a:b:{name}:1.0."
+            agent.call("add_signal_port", component=name, name="clk", direction="in", width=1)
+        agent.call("add_subcomponent", component="top", subcomponent="leaf", instance="u")
+        ends = {"source_instance": "top", "source_port": "clk", "target_port": "u.clk"}
+        done = amended("add_connection", component="top", target_instance="u.clk", **ends)["done"]
+        assert "clk to u.clk" in done

@@ -181,9 +181,8 @@ def _require_one_top(sources: Sources, tops: list[str], modules: list[str]) -> N
         message = f"The sources have several top modules: {', '.join(sorted(tops))}."
         stems = [Path(file).stem for file in sources.files]
         likely = stems[0] if len(stems) == 1 and stems[0] in modules else min(tops)
-        refusal = Refused("ambiguous_top", message, f"Name a module as the top, such as {likely}.")
-        refusal.likely_arguments = {"top": likely}
-        raise refusal
+        hint = f"Name a module as the top, such as {likely}."
+        raise Refused("ambiguous_top", message, hint, {"top": likely})
     if not tops:
         message = f"{top} cannot be the top." if top else "The sources have no top module."
         hint = "A top has no interface port, and a default for each parameter." * bool(modules)

@@ -41,8 +41,7 @@ class Gateway:
             result = action.function(self, **dict(action.validate(arguments)))
             return result if isinstance(result, Job) else Reply(_data(result))
         if action.family == "components":
-            library = self._library
-            return self.jobs.start(job, lambda: Reply(_data(library.perform(action, arguments))))
+            return self.jobs.start(job, partial(_on_library, self._library, action, arguments))
         arguments = dict(arguments)
         design = self.designs.find(arguments.pop("design", None))
         if self.settings.library and "library" in action.signature.parameters:
@@ -77,10 +76,7 @@ class Gateway:
                     result = workspace.perform(action, arguments)
             except Refused as error:
                 reply = advise(self.catalog, workspace, failure(error))
-                if error.likely_arguments:
-                    amended = {**arguments, **error.likely_arguments}
-                    reply.next, reply.how = [action.name], f" with {json.dumps(amended)}"
-                return reply
+                return _with_amended_call(reply, error, action.name, arguments)
             reply = brief(self.catalog, workspace, action, before, result)
         if action.name == "status" and (running := self._writer(design)):
             reply.data |= running.handle()
@@ -90,6 +86,23 @@ class Gateway:
     def close(self) -> None:
         self.jobs.close()
         self.designs.close()
+
+
+def _on_library(library: Host, action: Action[..., Any], arguments: Mapping[str, Any]) -> Reply:
+    try:
+        return Reply(_data(library.perform(action, arguments)))
+    except Refused as error:
+        return _with_amended_call(failure(error), error, action.name, arguments)
+
+
+def _with_amended_call(
+    reply: Reply, error: Refused, tool: str, arguments: Mapping[str, Any]
+) -> Reply:
+    """A small model copies a whole call far more reliably than it applies a hint."""
+    if error.likely_arguments:
+        amended = {**arguments, **error.likely_arguments}
+        reply.next, reply.how = [tool], f" with {json.dumps(amended)}"
+    return reply
 
 
 def _data(result: Any) -> dict[str, Any]:

@@ -37,9 +37,9 @@ def create_component(
     required, and together must be new. Ask for any that the request leaves out. A component must
     exist before it gets ports, parameters or subcomponents.
     """
-    if len(parts := name.split(":")) == len(Vlnv._fields):
-        given = ", ".join(f'{k}="{v}"' for k, v in zip(Vlnv._fields, parts, strict=True))
-        raise Refused("bad_argument", f"{name} is a full name.", f"Give its parts: {given}.")
+    if len(parts := name.rpartition(" ")[2].split(":")) == len(Vlnv._fields):
+        hint = f"The name is {parts[2]} alone."
+        raise Refused("bad_argument", f"{name} is a full name.", hint, Vlnv(*parts)._asdict())
     require_legal(name, "component")
     document = host.documents.create("component", vlnv := Vlnv(vendor, library, name, version))
     if description:

@@ -29,6 +29,24 @@ def end_named(assembly: Assembly, instance: str, name: str) -> End:
     )
 
 
+def _require_plain_ends(assembly: Assembly, **ends: tuple[str, str]) -> None:
+    """Callers often write u_cpu.irq as the port, or the parent's name as the instance."""
+    likely = {}
+    for side, (instance, port) in ends.items():
+        owner, dot, bare = port.partition(".")
+        parent_names = assembly.component.name, assembly.component.vlnv.name
+        if not (dot and (owner in parent_names or assembly.design.instances.get(owner))):
+            owner, bare = instance, port
+        if owner in parent_names and not assembly.design.instances.get(owner):
+            owner = HIERARCHICAL
+        if (owner, bare) != (instance, port):
+            likely |= {f"{side}_instance": owner, f"{side}_port": bare}
+    if likely:
+        message = f'Each end is an instance, or "{HIERARCHICAL}" for the parent, and a bare port.'
+        hint = "Give " + ", ".join(f'{name}="{value}"' for name, value in likely.items()) + "."
+        raise Refused("bad_argument", message, hint, likely)
+
+
 def connect(assembly: Assembly, source: End, target: End) -> None:
     buses = [end for end in (source, target) if assembly.interface(*end[:2])]
     if len(buses) == 1:
@@ -59,6 +77,9 @@ def add_connection(
     refused, inspect the parent and report: do not guess names or edit the subcomponents.
     """
     assembly = Assembly.of(library, library.component(component))
+    _require_plain_ends(
+        assembly, source=(source_instance, source_port), target=(target_instance, target_port)
+    )
     source = end_named(assembly, source_instance, source_port)
     target = end_named(assembly, target_instance, target_port)
     connect(assembly, source, target)
