@@ -1,6 +1,7 @@
 """ReAct: one call a turn, until the model answers without one."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 from pydantic_ai.messages import ModelResponse, ToolCallPart
@@ -18,10 +19,18 @@ async def react(work: Work) -> str:
     return await converse(work, Conversation("agent", work.system, work.request, work.history))
 
 
-async def converse(work: Work, conversation: Conversation, *, reads_only: bool = False) -> str:
+async def converse(
+    work: Work,
+    conversation: Conversation,
+    *,
+    reads_only: bool = False,
+    only: Collection[str] | None = None,
+) -> str:
+    """`only` names the tools to offer, if not all."""
     watch, unusable, reminded = LoopWatch(), 0, set[str]()
     while True:
         tools = [tool for tool in await work.offered_tools() if tool.read_only or not reads_only]
+        tools = [tool for tool in tools if only is None or tool.name in only]
         reply = await work.reply(conversation, tools)
         text = (reply.text or "").strip()
         if reply.tool_calls:

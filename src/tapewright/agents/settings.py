@@ -18,8 +18,8 @@ class Setup(_Settings):
     """A name that the local server knows, or openai:NAME or anthropic:NAME for a hosted model"""
     base_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]\S*$")
     """An OpenAI-compatible server, such as http://127.0.0.1:8080/v1 (default: Ollama's)"""
-    architecture: Literal["react", "plan"] = "react"
-    """One loop, or a planner with a validator and a worker for each step"""
+    architecture: Literal["react", "plan", "guided"] = "react"
+    """One loop; a planner, a validator and workers; or, for small models, a choice of calls"""
     prompt: Literal["none", "basic", "detailed", "few-shot"] = "detailed"
     """The system prompt"""
     descriptions: Literal["comprehensive", "minimal"] = "comprehensive"

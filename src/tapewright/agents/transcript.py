@@ -23,7 +23,7 @@ class Past:
     settings: dict[str, Any] = field(default_factory=dict)
     answers: list[Answer] = field(default_factory=list)
     steps: list[Record] = field(default_factory=list)
-    """The replies and calls of the last request."""
+    """The replies, calls and finished parts of the last request."""
 
 
 class Transcript:
@@ -65,6 +65,8 @@ class Transcript:
                     past.steps.append(record)
             case "call":
                 past.answers[-1].calls.append(Call.model_validate(record))
+                past.steps.append(record)
+            case "part":
                 past.steps.append(record)
             case "answer":
                 ending = {name: record[name] for name in ("stop", "text", "seconds")}

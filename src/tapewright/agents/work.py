@@ -69,13 +69,23 @@ class Work:
             return await valid_tools(toolbox)
         return list(toolbox.tools.values())
 
+    def take_recorded(self) -> list[Record]:
+        """For a policy that resumes by itself, with nothing played again."""
+        recorded, self._recorded = self._recorded, deque()
+        return list(recorded)
+
     def _next_recorded(self, kind: str) -> Record | None:
         if self._recorded and self._recorded[0]["kind"] == kind:
             return self._recorded.popleft()
         self._recorded.clear()
         return None
 
-    async def reply(self, conversation: Conversation, tools: Sequence[Tool] = ()) -> ModelResponse:
+    async def reply(
+        self,
+        conversation: Conversation,
+        tools: Sequence[Tool] = (),
+        schema: dict[str, Any] | None = None,
+    ) -> ModelResponse:
         record = self._next_recorded("reply")
         self._replaying = record is not None
         if record:
@@ -94,7 +104,7 @@ class Work:
             while conversation.words(definitions) > self.run.most_words:
                 if not conversation.forget_oldest():
                     break
-            if response := await self._whole_reply(conversation, definitions):
+            if response := await self._whole_reply(conversation, definitions, schema):
                 return response
             self.run.most_words = _SHARE_KEPT_OF_A_FULL_CONTEXT * conversation.words(definitions)
             if not conversation.forget_oldest():
@@ -106,7 +116,7 @@ class Work:
             self.run.listener.notice("The model's context is full. Leaving out the oldest turns.")
 
     async def _whole_reply(
-        self, conversation: Conversation, tools: list[ToolDefinition]
+        self, conversation: Conversation, tools: list[ToolDefinition], schema: dict[str, Any] | None
     ) -> ModelResponse | None:
         """None if the model did not get to read all of the prompt."""
         model, listener, started = self.run.model, self.run.listener, time.monotonic()
@@ -114,8 +124,9 @@ class Work:
             response = await model.reply(
                 conversation.messages(),
                 tools,
-                partial(listener.text, conversation.role),
+                partial((Listener() if schema else listener).text, conversation.role),
                 listener.notice,
+                schema,
             )
         except ContextFull:
             return None

@@ -31,7 +31,7 @@ def end_named(assembly: Assembly, instance: str, name: str) -> End:
 
 def _require_plain_ends(assembly: Assembly, **ends: tuple[str, str]) -> None:
     """Callers often write u_cpu.irq as the port, or the parent's name as the instance."""
-    likely = {}
+    likely: dict[str, str] = {}
     for side, (instance, port) in ends.items():
         owner, dot, bare = port.partition(".")
         parent_names = assembly.component.name, assembly.component.vlnv.name
