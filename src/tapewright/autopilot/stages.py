@@ -9,7 +9,7 @@ from tapewright.flow import declare_actions
 from tapewright.flow.antennas import layers_with_antenna_rules, repair_antennas
 from tapewright.flow.checks import CHECKS, SLOW_CHECKS
 from tapewright.flow.eco.repair import repair_routed
-from tapewright.flow.measure import guard_band
+from tapewright.flow.guard_band import guard_band
 from tapewright.gateway.registry import ACTIONS
 from tapewright.gateway.state import State
 from tapewright.gateway.step import View

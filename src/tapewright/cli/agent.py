@@ -2,9 +2,7 @@
 
 import asyncio
 import json
-import os
 import sys
-import time
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +18,7 @@ from tapewright.cli.agent_output import Terminal
 from tapewright.cli.options import Parser
 from tapewright.errors import Fault, NotMet, Refused
 from tapewright.gateway.parameters import validated
+from tapewright.gateway.transcripts import new_transcript, newest_transcript
 from tapewright.gateway.workspace import DEFAULT_FOLDER
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ def main(argv: list[str]) -> int:
     given |= {name: str(Path(given[name]).absolute()) for name in _PATHS if name in given}
     workspace = Path(given.get("workspace", DEFAULT_FOLDER)).absolute()
     resume = given.pop("resume", None)
-    transcript = Transcript(_transcript_path(workspace / "transcripts", resume))
+    transcript = Transcript(_transcript_path(workspace, resume))
     past = transcript.read() if resume else Past()
     if given.get("model", past.settings.get("model")) != past.settings.get("model"):
         past.settings.pop("base_url", None)  # It was the other model's server.
@@ -93,14 +92,12 @@ def _fields(model: type[Setup | Limits], settings: dict[str, Any]) -> dict[str, 
     return {name: value for name, value in settings.items() if name in model.model_fields}
 
 
-def _transcript_path(folder: Path, resume: str | None) -> Path:
+def _transcript_path(workspace: Path, resume: str | None) -> Path:
     if resume is None:
-        return folder / f"{time.strftime('%y%m%d-%H%M%S')}-{os.getpid()}.jsonl"
-    if resume != "last":
-        return Path(resume).absolute()
-    if found := list(folder.glob("*.jsonl")):
-        return max(found, key=lambda file: file.stat().st_mtime_ns)
-    raise Refused("file_missing", f"{folder} holds no transcript to resume.")
+        return new_transcript(workspace)
+    if found := newest_transcript(workspace) if resume == "last" else Path(resume).absolute():
+        return found
+    raise Refused("file_missing", f"{workspace} holds no transcript to resume.")
 
 
 def _servers(settings: dict[str, Any], setup: Setup) -> dict[str, Connector]:

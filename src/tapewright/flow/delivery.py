@@ -12,9 +12,9 @@ from tapewright.flow.checks.antenna import ANTENNA_REPORT
 from tapewright.flow.checks.deck import DECK_REPORT
 from tapewright.flow.checks.design_rules import RULES_REPORT
 from tapewright.flow.constraints import ConstraintSettings
+from tapewright.flow.delivered import METRICS, last_pass
 from tapewright.flow.design_page import design_page
-from tapewright.flow.measure import guard_band
-from tapewright.flow.queries.status import METRICS
+from tapewright.flow.guard_band import guard_band
 from tapewright.flow.survey import survey_of
 from tapewright.flow.technology import technology_of
 from tapewright.gateway.outcome import Figure, Result
@@ -104,7 +104,7 @@ def deliver_state(
     # A result whose timing was never checked has not passed, whatever else was skipped.
     passed = not statuses & {"failed", "inconclusive"} and checks["timing"].status != "skipped"
     folder = workspace.folder / "final"
-    if not passed and _holds_a_pass(folder):
+    if not passed and METRICS in own_files(folder) and last_pass(workspace.folder):
         folder = workspace.folder / "not-met"
     guard = guard_band(view)
     delivery = Delivery(
@@ -122,6 +122,7 @@ def deliver_state(
             "extraction_rules": "derived" if guard.hold_ns else "the technology's",
             "setup_guard_percent": 100 * guard.setup_share_of_period,
             "hold_guard_ns": guard.hold_ns,
+            "limit_guard_percent": 100 * guard.share_of_limits,
         },
         notes=[*view.state.notes, *notes],
     )
@@ -132,7 +133,3 @@ def deliver_state(
         (scratch / REPORT).write_text(page, encoding="utf-8")
         publish(folder, files | {name: scratch / name for name in (METRICS, REPORT)}, scratch)
     return delivery
-
-
-def _holds_a_pass(folder: Path) -> bool:
-    return METRICS in own_files(folder) and json.loads((folder / METRICS).read_bytes())["passed"]

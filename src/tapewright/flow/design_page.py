@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from tapewright.flow.checks import verdicts
-from tapewright.flow.story import newest_transcript, steps_to, transcript_lines
+from tapewright.flow.story import steps_to, transcript_lines
 from tapewright.flow.survey import Survey
 from tapewright.gateway.state import State
+from tapewright.gateway.transcripts import newest_transcript
 from tapewright.gateway.workspace import Workspace
 from tapewright.report import plots
 from tapewright.report.page import render

@@ -63,7 +63,6 @@ class FileLists:
         if file.resolve() in self._done:
             return
         self._done.add(file.resolve())
-        require_size(self._admit(file, "file list"), "file list", _LARGEST_MIB)
         words, lists = self._words(file), [*outer, file]
         for place, word in words:
             if word in _WITH_VALUE:
@@ -96,7 +95,8 @@ class FileLists:
             self.sources.top = self.sources.top or value
 
     def _words(self, file: Path) -> Iterator[tuple[str, str]]:
-        text = self._admit(file, "file list").read_text("utf-8-sig", errors="replace")
+        require_size(admitted := self._admit(file, "file list"), "file list", _LARGEST_MIB)
+        text = admitted.read_text("utf-8-sig", errors="replace")
         if "\0" in text:
             raise Refused("bad_file_list", f"{file} is not text in UTF-8.")
         line, position = 1, 0

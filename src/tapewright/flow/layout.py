@@ -10,13 +10,13 @@ from tapewright.engines.openroad.launch import find_openroad
 from tapewright.engines.openroad.session import OpenRoad
 from tapewright.engines.process import usable_cores
 from tapewright.flow import roles
+from tapewright.flow.guard_band import guard_band
 from tapewright.flow.technology import technology_of
 from tapewright.gateway.step import Step, View
 from tapewright.pdk.technology import Technology
 
 # In a smaller design, the timer's and placer's threads spend their time waiting for each other.
 _CELLS_WORTH_THREADS = 30_000
-LIMIT_GUARD = 0.05
 
 
 def open_netlist(view: View, netlist: Path, corners: list[str] | None = None) -> OpenRoad:
@@ -88,8 +88,8 @@ def annotate_parasitics(view: View, engine: OpenRoad, only: str | None = None) -
 
 def guard_limits(view: View, engine: OpenRoad) -> None:
     """Derived extraction rules are an estimate, so slew and capacitance need room to spare."""
-    if technology_of(view).has_derived_rules:
-        engine.run("tw::guard_limits", LIMIT_GUARD)
+    if share := guard_band(view).share_of_limits:
+        engine.run("tw::guard_limits", share)
 
 
 def layout_facts(view: View, engine: OpenRoad) -> dict[str, Any]:

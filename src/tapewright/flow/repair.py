@@ -6,8 +6,8 @@ from pydantic import Field
 
 from tapewright.engines.openroad.session import CommandFailed
 from tapewright.errors import NotMet
+from tapewright.flow.guard_band import guard_band
 from tapewright.flow.layout import open_layout
-from tapewright.flow.measure import guard_band
 from tapewright.flow.placement import LIMIT_MARGIN_PERCENT, finish_placement
 from tapewright.gateway.registry import change
 from tapewright.gateway.step import Step, View

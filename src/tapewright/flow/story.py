@@ -84,11 +84,6 @@ def _chosen_arguments(state: State) -> str:
     return _clipped(" ".join(words), _LONGEST_ARGUMENTS)
 
 
-def newest_transcript(workspace: Path) -> Path | None:
-    files = (workspace / "transcripts").glob("*.jsonl")
-    return max(files, key=lambda file: file.stat().st_mtime_ns, default=None)
-
-
 def transcript_lines(file: Path, states: set[str] | None) -> list[Line]:
     """Empty if `states` are given and the agent made none of them."""
     records = [each for each in read_lines(file) if isinstance(each, dict)]

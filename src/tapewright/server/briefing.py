@@ -8,10 +8,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from tapewright.flow import roles
+from tapewright.flow.delivered import last_pass
 from tapewright.flow.delivery import Delivery
 from tapewright.flow.design import Interface
 from tapewright.flow.queries.picture import Picture
-from tapewright.flow.queries.status import Status, is_stuck, last_pass
+from tapewright.flow.queries.status import Status, is_stuck
 from tapewright.gateway.outcome import Outcome
 from tapewright.gateway.registry import Action
 from tapewright.gateway.state import State
@@ -81,7 +82,7 @@ def _next_tools(workspace: Workspace, state: State, valid: list[Action[..., Any]
     names = [action.name for action in valid]
     if is_stuck(state):
         return [name for name in ("diagnose", "rollback") if name in names] or ["status"]
-    if last_pass(workspace) == state.id:
+    if last_pass(workspace.folder) == state.id:
         return []
     stages = [each.name for each in valid if each.gives and each.gives not in state.milestones]
     return stages + [name for name in _FINISHERS if name in names] or ["status"]

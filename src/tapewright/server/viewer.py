@@ -1,9 +1,7 @@
 """Serves a workspace's report on loopback, and follows whoever is working on it."""
 
-import json
 import secrets
 import threading
-from contextlib import suppress
 from typing import Any
 
 from starlette.applications import Starlette
@@ -13,11 +11,11 @@ from starlette.routing import Route
 
 from tapewright.errors import TapewrightError
 from tapewright.flow import roles
+from tapewright.flow.delivered import metrics_in
 from tapewright.flow.design_page import design_page
-from tapewright.flow.queries.status import METRICS
-from tapewright.flow.story import newest_transcript
 from tapewright.flow.survey import Survey, survey_of
 from tapewright.gateway.state import State
+from tapewright.gateway.transcripts import newest_transcript
 from tapewright.gateway.workspace import Workspace
 
 _HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
@@ -35,7 +33,8 @@ class Viewer:
 
     def _page(self, _: Request) -> Response:
         state = self._workspace.state
-        news, metrics = self._news_of(state), self._delivered(state)
+        metrics = self._delivered(state)
+        news = self._news_of(state, metrics)
         try:
             page = design_page(self._workspace, state, self._survey(state), metrics, news)
         except TapewrightError as error:  # Such as a state that was collected meanwhile.
@@ -43,7 +42,8 @@ class Viewer:
         return HTMLResponse(page, headers=_HEADERS)
 
     def _news(self, _: Request) -> Response:
-        return JSONResponse(self._news_of(self._workspace.state), headers=_HEADERS)
+        state = self._workspace.state
+        return JSONResponse(self._news_of(state, self._delivered(state)), headers=_HEADERS)
 
     def _survey(self, state: State) -> Survey:
         """It takes an engine some seconds, so it is kept while only verdicts are added."""
@@ -57,19 +57,13 @@ class Viewer:
             return self._surveyed[1]
 
     def _delivered(self, state: State) -> dict[str, Any] | None:
-        for name in ("final", "not-met"):
-            with suppress(OSError, ValueError, KeyError):
-                metrics: dict[str, Any] = json.loads(
-                    (self._workspace.folder / name / METRICS).read_bytes()
-                )
-                if metrics["state"] == state.id:
-                    return metrics
-        return None
+        found = (metrics_in(self._workspace.folder / name) for name in ("final", "not-met"))
+        return next((each for each in found if each.get("state") == state.id), None)
 
-    def _news_of(self, state: State) -> dict[str, str]:
+    def _news_of(self, state: State, metrics: dict[str, Any] | None) -> dict[str, str]:
         transcript, actions = newest_transcript(self._workspace.folder), self._workspace.running()
         said = transcript.stat().st_size if transcript else 0
         return {
-            "version": f"{state.id}-{said}-{bool(self._delivered(state))}",
+            "version": f"{state.id}-{said}-{bool(metrics)}",
             "running": f"Running {', '.join(actions)}" if actions else "",
         }

@@ -1,6 +1,5 @@
 """Gathering the files that the grader gets, in the same form whatever made them."""
 
-import json
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -8,8 +7,8 @@ from pathlib import Path
 from tapewright.api import Design
 from tapewright.bench.flow.grader import EARLIER
 from tapewright.flow import roles
+from tapewright.flow.delivered import metrics_in
 from tapewright.flow.layout import open_unconstrained
-from tapewright.flow.queries.status import METRICS
 from tapewright.gateway.state import State
 
 _SUFFIXES = (".v", ".def", ".spef", ".gds")
@@ -28,11 +27,10 @@ def from_workspace(workspace: Path, top: str, submission: Path) -> None:
     """What was delivered, with its first routed ancestor, or else how far the design has come."""
     from_folder(workspace, top, submission)
     with Design(workspace) as design:
-        metrics = workspace / "final" / METRICS
-        if not metrics.exists():
+        if not (metrics := metrics_in(workspace / "final")):
             export(design, design.state, top, submission)
             return
-        history = design.tree.history(design.tree.find(json.loads(metrics.read_bytes())["state"]))
+        history = design.tree.history(design.tree.find(metrics["state"]))
         routed = next(state for state in history if "routed" in state.milestones)
         write_def(design, routed, submission / EARLIER)
 

@@ -50,10 +50,8 @@ def spread(values: Iterable[float | None], form: str) -> str:
 
 def page(results: Sequence[RunResult]) -> TablesPage:
     agents = by_agent(results)
-    errors = {
-        agent: {name: error_counts(runs)[name] for name in CATEGORIES}
-        for agent, runs in agents.items()
-    }
+    counted = {agent: error_counts(runs) for agent, runs in agents.items()}
+    errors = {agent: {name: own[name] for name in CATEGORIES} for agent, own in counted.items()}
     failed = [[agent, *map(str, counts.values())] for agent, counts in errors.items()]
     return TablesPage(
         "Agents from RTL to GDS",

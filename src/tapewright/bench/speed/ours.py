@@ -1,6 +1,5 @@
 """Tapewright's side: the `run` command, as a user would give it."""
 
-import json
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from tapewright.bench.speed.measure import Layout
 from tapewright.bench.speed.results import Run
 from tapewright.bench.speed.timed import run_logged
 from tapewright.errors import Fault, NotMet
-from tapewright.flow.queries.status import METRICS
+from tapewright.flow.delivered import METRICS, metrics_in
 from tapewright.gateway.blobs import digest_of
 from tapewright.pdk.technology import Technology
 
@@ -46,7 +45,7 @@ class Ours:
 
         unchecked, _ = timed("work", "--skip-checks")
         seconds, result = timed("checked" if self.separately else "work")
-        metrics = json.loads((result / METRICS).read_bytes())
+        metrics = metrics_in(result)
         run = Run(
             seconds=unchecked,
             seconds_with_checks=seconds if self.separately else round(unchecked + seconds, 2),

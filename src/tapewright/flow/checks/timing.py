@@ -4,8 +4,8 @@ from typing import Any
 
 from tapewright.flow import roles
 from tapewright.flow.checks import Verdict, check, counted, verdict_from
-from tapewright.flow.layout import LIMIT_GUARD, open_layout
-from tapewright.flow.measure import GuardBand, guard_band
+from tapewright.flow.guard_band import GuardBand, guard_band
+from tapewright.flow.layout import open_layout
 from tapewright.flow.technology import technology_of
 from tapewright.gateway.step import Step
 
@@ -68,6 +68,6 @@ def check_limits(step: Step) -> Verdict:
         pins = open_layout(step).ask("pins_over_limits")
         for limit, words in _LIMITS.items():
             problems += counted(f"{words} violation", pins[limit])
-        if technology_of(step).has_derived_rules:
-            problems.append(f"Slew and capacitance need {LIMIT_GUARD:.0%} to spare.")
+        if share := guard_band(step).share_of_limits:
+            problems.append(f"Slew and capacitance need {share:.0%} to spare.")
     return verdict_from(problems, "No pin exceeds a slew, capacitance or fan-out limit.")

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from tapewright.engines.openroad.commands import TCL_FOLDER
-from tapewright.errors import Refused, explaining_os_errors, nearest
+from tapewright.errors import Refused, explaining_os_errors, nearest, require_size
 from tapewright.flow.queries.history import Moved, StateReference, chosen_arguments, moved
 from tapewright.gateway.outcome import Result
 from tapewright.gateway.parameters import Parameters, UserPath, validated
@@ -19,7 +19,7 @@ from tapewright.gateway.tree import HEAD
 from tapewright.gateway.workspace import Workspace
 
 RECIPE = "recipe.json"
-_LARGEST_RECIPE_BYTES = 16 << 20
+_LARGEST_RECIPE_MIB = 16
 _SUFFIXES = {"openroad": "tcl", "yosys": "ys"}
 _PROCEDURES = "procedures.tcl"
 
@@ -99,8 +99,9 @@ def replay(workspace: Workspace, recipe: UserPath) -> Moved:
 
 def _read_recipe(path: Path) -> Recipe:
     with explaining_os_errors(path):
-        if path.stat().st_size > _LARGEST_RECIPE_BYTES or not path.is_file():
-            raise Refused("bad_recipe", f"{path} is not a regular file of at most 16 MB.")
+        require_size(path, "recipe", _LARGEST_RECIPE_MIB)
+        if path.exists() and not path.is_file():
+            raise Refused("bad_recipe", f"{path} is not a regular file.")
         try:
             values = json.loads(path.read_text("utf-8-sig"))
         except (ValueError, RecursionError) as error:

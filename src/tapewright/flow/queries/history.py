@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from tapewright.errors import Refused, nearest
+from tapewright.flow.delivered import last_pass
 from tapewright.flow.queries.paging import Limit, Offset, Page, page
-from tapewright.flow.queries.status import last_pass
 from tapewright.gateway.outcome import Figure, Result
 from tapewright.gateway.registry import ACTIONS, command, valid_changes
 from tapewright.gateway.state import ROOT, State
@@ -171,7 +171,7 @@ def _nodes(workspace: Workspace, states: list[State]) -> list[Node]:
 @command(destructive=True)
 def collect_garbage(workspace: Workspace) -> Collected:
     """Delete the states that lead to no current, named or delivered state, and their files."""
-    tree, last = workspace.tree, last_pass(workspace)
+    tree, last = workspace.tree, last_pass(workspace.folder)
     kept = {s.id: s for name in tree.names() for s in tree.history(tree.named(name))}
     kept |= {s.id: s for each in tree.ids() if each == last for s in tree.history(tree.get(each))}
     doomed = [tree.get(each) for each in tree.ids()[1:] if each not in kept]

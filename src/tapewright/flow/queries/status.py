@@ -1,14 +1,10 @@
 """Where a design stands."""
 
-import json
-from contextlib import suppress
-
+from tapewright.flow.delivered import last_pass
 from tapewright.gateway.outcome import Figure, Result
 from tapewright.gateway.registry import command, valid_changes
 from tapewright.gateway.state import State
 from tapewright.gateway.workspace import Workspace
-
-METRICS = "metrics.json"
 
 
 class Status(Result):
@@ -33,18 +29,11 @@ def status(workspace: Workspace) -> Status:
         milestones=state.milestones,
         figures=state.figures,
         notes=state.notes,
-        delivered=str(workspace.folder / "final") if last_pass(workspace) == state.id else None,
+        delivered=str(workspace.folder / "final")
+        if last_pass(workspace.folder) == state.id
+        else None,
         next=valid_changes(state.milestones),
     )
-
-
-def last_pass(workspace: Workspace) -> str | None:
-    """The id of the state that `final/` holds, if it passed."""
-    with suppress(OSError, ValueError, KeyError):
-        metrics = json.loads((workspace.folder / "final" / METRICS).read_bytes())
-        if metrics["passed"]:
-            return str(metrics["state"])
-    return None
 
 
 def failed_checks(state: State) -> list[str]:

@@ -62,22 +62,14 @@ proc tw::eco_slacks {bound pins} {
   array_of [lmap pin $pins {number [[lindex [[eco_timer_pin {*}$pin] vertices] 0] slack $bound] 1e9}]
 }
 
-proc tw::eco_limit_pins {kind net violators} {
-  sta::check_${kind}_limits $net $violators {*}[eco_every_corner $kind] max
-}
-
-proc tw::eco_every_corner {kind} {
-  if {$kind ne "fanout"} {return NULL}
-}
-
 # For each net, the share that it uses of its slew, capacitance and fan-out limits. The timer checks
 # ports only along with the whole design, so that is done just for the nets `with_ports`.
 proc tw::eco_limit_shares {nets {with_ports {}}} {
   array_of [lmap name $nets {
     set has_port [expr {$name in $with_ports && [llength [[[ord::get_db_block] findNet $name] getBTerms]]}]
     array_of [lmap kind {slew capacitance fanout} {
-      set pins [eco_limit_pins $kind [sta::find_net $name] 0]
-      foreach pin [expr {$has_port ? [eco_limit_pins $kind NULL 1] : {}}] {
+      set pins [limit_pins $kind [sta::find_net $name] 0]
+      foreach pin [expr {$has_port ? [limit_pins $kind NULL 1] : {}}] {
         if {[[[eco_terminal $pin] getNet] getName] eq $name} {lappend pins $pin}
       }
       tcl::mathfunc::max 0 {*}[lmap {limit value} [limits_and_values $kind $pins] {
@@ -88,7 +80,7 @@ proc tw::eco_limit_shares {nets {with_ports {}}} {
 }
 
 proc tw::eco_overloaded_nets {} {
-  set pins [concat [pins_over slew] [pins_over capacitance] [eco_limit_pins fanout NULL 1]]
+  set pins [concat [pins_over slew] [pins_over capacitance] [limit_pins fanout NULL 1]]
   texts [lsort -unique [lmap pin $pins {[[eco_terminal $pin] getNet] getName}]]
 }
 

@@ -62,9 +62,17 @@ proc tw::timing_gaps {} {
   object {*}$gaps
 }
 
+proc tw::limit_pins {kind net violators} {
+  sta::check_${kind}_limits $net $violators {*}[every_corner $kind] max
+}
+
+proc tw::every_corner {kind} {
+  if {$kind ne "fanout"} {return NULL}
+}
+
 # The timer counts an antenna diode as a load, though it is no gate. Its capacitance still counts.
 proc tw::pins_over_fanout {} {
-  lmap pin [sta::check_fanout_limits NULL 1 max] {
+  lmap pin [limit_pins fanout NULL 1] {
     set diodes [expr {[$pin is_top_level_port] ? [diodes_on [[$pin term] net]] : [diodes_on [$pin net]]}]
     if {$diodes} {
       with_output_to_variable line [list sta::report_fanout_limit_short $pin max]
@@ -93,12 +101,12 @@ proc tw::guard_limits {share} {
 
 proc tw::pins_over {kind} {
   variable limit_guard
-  set over [sta::check_${kind}_limits NULL 1 NULL max]
+  set over [limit_pins $kind NULL 1]
   if {!$limit_guard} {return $over}
   foreach pin $over {set known($pin) {}}
   # The timer lists only true violators, or else the tightest pin of a net.
   set tightest [join [lmap net [query::drain [[sta::top_instance] net_iterator]] {
-    sta::check_${kind}_limits $net 0 NULL max
+    limit_pins $kind $net 0
   }]]
   foreach pin $tightest {limit value} [limits_and_values $kind $tightest] {
     if {$value > (1 - $limit_guard) * $limit && ![info exists known($pin)]} {lappend over $pin}
@@ -110,7 +118,7 @@ proc tw::pins_over {kind} {
 proc tw::limits_and_values {kind pins} {
   sta::set_report_path_digits 6
   sta::redirect_string_begin
-  foreach pin $pins {sta::report_${kind}_limit_short $pin {*}[eco_every_corner $kind] max}
+  foreach pin $pins {sta::report_${kind}_limit_short $pin {*}[every_corner $kind] max}
   set rows [regexp -all -inline -line {^\S+ +([\d.]+) +([\d.]+) } [sta::redirect_string_end]]
   join [lmap {_ limit value} $rows {list $limit $value}]
 }
