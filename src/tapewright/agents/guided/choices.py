@@ -8,7 +8,6 @@ from tapewright.agents.guided.forms import forms_of
 from tapewright.agents.guided.situation import Form, Situation
 from tapewright.agents.servers import GATEWAY
 from tapewright.agents.toolbox import Tool
-from tapewright.server.schemas import Schema
 
 NOTHING = "nothing"
 """The model's choice for a part that needs no call."""
@@ -48,7 +47,7 @@ class Choices:
     def edits(self) -> list[str]:
         return [tool for tool in self.forms if tool in _WORDS]
 
-    def schema(self) -> Schema:
+    def schema(self) -> dict[str, Any]:
         options = [
             (tool, _object({name: {"enum": list(values)} for name, values in form.items()}))
             for tool, forms in self.forms.items()
@@ -58,7 +57,7 @@ class Choices:
         return {"anyOf": [_object({"name": {"const": k}, "arguments": v}) for k, v in options]}
 
 
-def _object(properties: Mapping[str, Any]) -> Schema:
+def _object(properties: Mapping[str, Any]) -> dict[str, Any]:
     closed = {"type": "object", "additionalProperties": False}
     return closed | {"properties": properties, "required": list(properties)}
 
