@@ -116,6 +116,13 @@ def test_malformed_calls_are_explained_and_the_work_goes_on(desk):
             assert isinstance(json.loads(each["function"]["arguments"]), dict)
 
 
+def test_a_call_that_the_server_passed_on_as_text_is_made(desk):
+    cut_off = '[{"arguments": {"name": "a"}, "name": "add"}, {"argu'
+    answer = desk.ask([cut_off, '{"name": "other", "size": 1}'], "Add a")
+    assert (desk.notes, answer.stop) == (["a"], "answered")
+    assert said(desk.model.requests[-1], "tool") == ["added a"]
+
+
 def test_a_value_that_nobody_gave_is_held_back(desk):
     script = [call("add", name=""), call("add", name="1.0"), call("add", name="hidden")]
     script += [call("show"), call("add", name="hidden"), call("add", name="p_3"), "Done."]

@@ -1,7 +1,9 @@
 """ReAct: one call a turn, until the model answers without one."""
 
+import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from pydantic_ai.messages import ModelResponse, ToolCallPart
@@ -9,6 +11,7 @@ from pydantic_ai.messages import ModelResponse, ToolCallPart
 from tapewright.agents.conversation import Conversation
 from tapewright.agents.guards import LoopWatch, reminder
 from tapewright.agents.records import Stopped
+from tapewright.agents.toolbox import Tool
 from tapewright.agents.work import Work
 
 _CALL_AS_TEXT = re.compile(r'<tool_call>|\{\s*"name":\s*"[\w-]+",\s*"(?:arguments|parameters)"')
@@ -33,6 +36,8 @@ async def converse(
         tools = [tool for tool in tools if only is None or tool.name in only]
         reply = await work.reply(conversation, tools)
         text = (reply.text or "").strip()
+        if not reply.tool_calls and (written := _written_call(text, tools)):
+            reply = replace(reply, parts=[written])
         if reply.tool_calls:
             await _act(work, conversation, reply, watch, reads_only)
             continue
@@ -53,6 +58,16 @@ async def converse(
         if unusable >= _MOST_UNUSABLE_REPLIES:
             raise Stopped("loop", f"The model gave {unusable} replies that could not be used.")
         conversation.add_remark(text[:1000], remark)
+
+
+def _written_call(text: str, tools: Sequence[Tool]) -> ToolCallPart | None:
+    """The call that a reply begins with, in JSON that its server did not take for a call."""
+    with suppress(ValueError, RecursionError):
+        match json.JSONDecoder().raw_decode(text.lstrip("[ \n"))[0]:
+            case {"name": name, "arguments": dict(arguments)}:
+                if any(tool.name == name for tool in tools):
+                    return ToolCallPart(name, arguments)
+    return None
 
 
 def _reminder(work: Work, conversation: Conversation) -> str | None:
