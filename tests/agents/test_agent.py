@@ -117,7 +117,7 @@ def test_malformed_calls_are_explained_and_the_work_goes_on(desk):
 
 
 def test_a_call_that_the_server_passed_on_as_text_is_made(desk):
-    cut_off = '[{"arguments": {"name": "a"}, "name": "add"}, {"argu'
+    cut_off = 'tool[{"arguments": {"name": "a"}, "name": "add"}, {"argu'
     answer = desk.ask([cut_off, '{"name": "other", "size": 1}'], "Add a")
     assert (desk.notes, answer.stop) == (["a"], "answered")
     assert said(desk.model.requests[-1], "tool") == ["added a"]

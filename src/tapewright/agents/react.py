@@ -15,6 +15,7 @@ from tapewright.agents.toolbox import Tool
 from tapewright.agents.work import Work
 
 _CALL_AS_TEXT = re.compile(r'<tool_call>|\{\s*"name":\s*"[\w-]+",\s*"(?:arguments|parameters)"')
+_BEFORE_A_CALL = re.compile(r"\A(tool|<\|tool_call\|>)?[\s\[]*")
 _MOST_UNUSABLE_REPLIES = 3
 
 
@@ -63,7 +64,7 @@ async def converse(
 def _written_call(text: str, tools: Sequence[Tool]) -> ToolCallPart | None:
     """The call that a reply begins with, in JSON that its server did not take for a call."""
     with suppress(ValueError, RecursionError):
-        match json.JSONDecoder().raw_decode(text.lstrip("[ \n"))[0]:
+        match json.JSONDecoder().raw_decode(_BEFORE_A_CALL.sub("", text))[0]:
             case {"name": name, "arguments": dict(arguments)}:
                 if any(tool.name == name for tool in tools):
                     return ToolCallPart(name, arguments)
