@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tapewright.agents.guided.forms import forms_of
-from tapewright.agents.guided.situation import Form, Situation
+from tapewright.agents.guided.situation import Form, Situation, form_of
 from tapewright.agents.servers import GATEWAY
 from tapewright.agents.toolbox import Tool
 
@@ -70,7 +70,7 @@ def _is_whole(form: Form, now: Situation) -> bool:
 
 def choices_for(now: Situation, tools: Sequence[Tool]) -> Choices:
     choices = Choices({}, {}, [])
-    made = [(c.tool, {k: [v] for k, v in c.arguments.items()}) for c in now.calls_for_part]
+    made = [(call.tool, form_of(call)) for call in now.calls_for_part]
     for tool in tools:
         forms = forms_of(tool.name, now) if tool.server == GATEWAY else None
         if forms is None:

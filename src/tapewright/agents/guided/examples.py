@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple
 
 from tapewright.agents.guided.choices import NOTHING
+from tapewright.agents.guided.situation import FULL_NAME
 
 RULES = f"""You turn each part of a request into one tool call, as JSON. These are the tools:
 {{tools}}
 - {NOTHING}(): The part asks for nothing that is left to do, or that a tool can do."""
 
-_FULL_NAME = ("vendor", "library", "name", "version")
 _SIGNAL = ("component", "name", "direction", "width", "multiplicity")
 _BUS = ("component", "name", "role", "protocol", "multiplicity")
 _MEMORY = (*_BUS[:4], "implementation", "memory_name", "memory_size")
@@ -17,7 +17,7 @@ _INSTANCE = ("subcomponent", "component", "instance")
 _ENDS = ("component", "source_instance", "source_port", "target_instance", "target_port")
 
 _EXAMPLES: list[tuple[str, str, tuple[str, ...], tuple[object, ...]]] = [
-    ("Make bell:demo:chime:0.1", "create_component", _FULL_NAME, ("bell", "demo", "chime", "0.1")),
+    ("Make bell:demo:chime:0.1", "create_component", FULL_NAME, ("bell", "demo", "chime", "0.1")),
     ("with the 12-bit outputs tone", "add_signal_port", _SIGNAL, ("chime", "tone", "out", 12)),
     ("and pitch", "add_signal_port", _SIGNAL, ("chime", "pitch", "out", 12)),
     ("an AHB target regs", "add_transactional_port", _BUS, ("chime", "regs", "target", "AHB")),

@@ -10,7 +10,7 @@ from itertools import product
 from typing import Any, TypeAlias
 
 from tapewright.agents.guided.part import Part
-from tapewright.agents.guided.situation import Form, Situation
+from tapewright.agents.guided.situation import FULL_NAME, Form, Situation, form_of
 from tapewright.agents.guided.wiring import existing_connections, possible_connections
 from tapewright.agents.records import Call
 
@@ -99,7 +99,7 @@ def _multiplicity(now: Situation) -> Form:
 
 
 def _create(now: Situation) -> Iterator[Form]:
-    keys, part = ("vendor", "library", "name", "version"), now.part
+    keys, part = FULL_NAME, now.part
     if any(call.tool == "create_component" for call in now.calls_for_part):
         return
     for name in part.full_names:
@@ -156,11 +156,10 @@ def _transactional_port(now: Situation, details: dict[str, Any]) -> Iterator[For
 
 
 def _values(now: Situation, name: object) -> Sequence[object]:
-    def read(part: Part) -> Sequence[object]:
-        texts = part.after("to", "value", "be") + re.findall(r"=\s*(\w+)", part.text)
-        return part.literals or [e for e in texts if e in part.names([*now.library, name])]
-
-    own = [each for each in read(now.part) if each not in now.used]
+    part = now.part
+    texts = part.after("to", "value", "be") + re.findall(r"=\s*(\w+)", part.text)
+    given = part.literals or [e for e in texts if e in part.names([*now.library, name])]
+    own = [each for each in given if each not in now.used]
     return own or _latest(now, "value") * now.part.says("same")
 
 
@@ -232,7 +231,7 @@ _ON_ONE_COMPONENT: dict[str, _Maker] = {
 def _to_repeat(now: Situation) -> list[Call]:
     """The edits that `and sram`, or `the same for sram`, asks for on one more component."""
     part, last = now.part, next(now.edits(), None)
-    says_more = part.evident or part.names(part.among(now.library)) or part.says("save", "remove")
+    says_more = part.evident or part.names(now.library_names(part)) or part.says("save", "remove")
     if not last or "component" not in last.arguments or says_more or len(now.mentioned(part)) != 1:
         return []
     if len(part.tokens) > 2:
@@ -255,9 +254,7 @@ def forms_of(tool: str, now: Situation) -> list[Form] | None:
         return []
     elif repeated := _to_repeat(now):
         other: Form = {"component": now.mentioned(now.part)}
-        return [
-            {k: [v] for k, v in e.arguments.items()} | other for e in repeated if e.tool == tool
-        ]
+        return [form_of(each) | other for each in repeated if each.tool == tool]
     elif tool != "save_component" and tool.startswith("remove") != now.removes:
         return []
     if tool in _ON_THE_LIBRARY:

@@ -15,6 +15,7 @@ from tapewright.agents.toolbox import Toolbox
 Form: TypeAlias = dict[str, Sequence[object]]
 """The values that each argument of a call may take."""
 
+FULL_NAME = ("vendor", "library", "name", "version")
 _REQUESTS_REFERRED_TO = 3
 _REFERRING_BACK = (
     "same",
@@ -59,6 +60,8 @@ class Situation:
     """The shortest name of each component that is not ambiguous, by each of its names."""
     details: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Of the components that the part may act on."""
+    _found: dict[str, list[str]] = field(default_factory=dict)
+    """By a part's text. Each search goes through the whole library."""
 
     async def look(self, toolbox: Toolbox) -> None:
         """The agent asks the gateway for itself, at no cost in turns."""
@@ -71,6 +74,7 @@ class Situation:
             shared = {name for full, name in found.items() if full_names[name] != full}
             self.library = {name: name for name in full_names}
             self.library |= {full: full if name in shared else name for full, name in found.items()}
+            self._found.clear()
         self.details = {}
         for name in dict.fromkeys([*self.owners, *self.focus, *self.edited_last]):
             details = await toolbox.call("get_component_details", {"component": name} | _WHOLE)
@@ -150,8 +154,13 @@ class Situation:
         """The components that a part puts something in, or takes something from."""
         return self.mentioned(Part(" ".join(part.after(*_BEFORE_A_PLACE)), part.sentence))
 
+    def library_names(self, part: Part) -> list[str]:
+        if part.text not in self._found:
+            self._found[part.text] = part.among(self.library)
+        return self._found[part.text]
+
     def mentioned(self, part: Part) -> list[str]:
-        return list(dict.fromkeys(self.library[name] for name in part.among(self.library)))
+        return list(dict.fromkeys(self.library[name] for name in self.library_names(part)))
 
     @property
     def focus(self) -> list[str]:
@@ -187,7 +196,7 @@ class Situation:
     def strangers(self, part: Part) -> set[str]:
         """What may be a component that is not there, as in `Add a port to gpu`."""
         placed = part.after(*_BEFORE_A_PLACE, "of", "save")
-        known = {each.lower() for each in part.among(self.library)}
+        known = {each.lower() for each in self.library_names(part)}
         return {each for each in part.words if each in placed and each.lower() not in known}
 
     def strangers_around(self) -> set[str]:
@@ -198,7 +207,12 @@ class Situation:
         return {word for part in around for word in self.strangers(part)}
 
 
+def form_of(call: Call) -> Form:
+    """The form that allows this very call."""
+    return {name: [value] for name, value in call.arguments.items()}
+
+
 def _subject(call: Call) -> str:
     if call.tool == "create_component":
-        return ":".join(call.arguments[key] for key in ("vendor", "library", "name", "version"))
+        return ":".join(call.arguments[key] for key in FULL_NAME)
     return str(call.arguments.get("component"))
